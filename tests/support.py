@@ -1,9 +1,11 @@
 """Running the installed commands as a user does."""
 
 import csv
+import io
 import os
 import subprocess
 import sysconfig
+import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -26,6 +28,15 @@ def succeed(command, *arguments, **options):
     result = run(command, *arguments, **options)
     assert result.returncode == 0, result.stdout + result.stderr
     return result
+
+
+def zipped(files):
+    """The bytes of a zip that holds `files`, which maps names to contents."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
 
 
 def read_grades(course, name=WORD2VEC):

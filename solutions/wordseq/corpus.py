@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -13,8 +13,10 @@ from numpy.typing import NDArray
 
 from wordseq import datasets
 from wordseq.errors import WordseqError
-from wordseq.files import read_lines
-from wordseq.text import Vocabulary, tokenise
+from wordseq.files import read_pieces
+from wordseq.text import Vocabulary, tokenise, unfinished_word
+
+_BLOCK = 1 << 18  # tokens at a time, so that no second array is as long as the corpus
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,28 +30,41 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def parts(self, tokens: int) -> list[slice]:
+        """Consecutive slices of `ids`, each with at most `tokens` tokens."""
+        return [slice(i, min(i + tokens, len(self))) for i in range(0, len(self), tokens)]
+
     @classmethod
-    def load(cls, source: str | Path, min_count: int = 5) -> Self:
-        """Read a data set by its name, or else a text file by its path."""
+    def load(cls, source: str | Path, min_count: int = 5, *, progress: bool = False) -> Self:
+        """Stream a data set by its name, or else a text file by its path."""
         if isinstance(source, str) and source in datasets.CORPORA:
             source = datasets.corpus_path(source)
         elif not Path(source).exists():
             names = ", ".join(datasets.CORPORA)
             raise WordseqError(f"{source} is neither a file nor a text data set ({names})")
-        return cls.from_lines(read_lines(Path(source)), min_count)
+        return cls._from_runs(_whole_words(read_pieces(Path(source), progress)), min_count)
 
     @classmethod
     def from_lines(cls, lines: Iterable[str], min_count: int = 5) -> Self:
         """Tokenise `lines` in one pass, and drop the words seen fewer than `min_count` times."""
+        return cls._from_runs(((line, True) for line in lines), min_count)
+
+    @classmethod
+    def _from_runs(cls, runs: Iterable[tuple[str, bool]], min_count: int) -> Self:
+        """Each run is some text, and whether it ends a line."""
         arrival: defaultdict[str, int] = defaultdict(count().__next__)
         arrivals, line_starts = array("i"), array("q", [0])
-        for line in lines:
-            arrivals.extend(map(arrival.__getitem__, tokenise(line)))
-            line_starts.append(len(arrivals))
+        for text, ends_line in runs:
+            arrivals.fromlist(list(map(arrival.__getitem__, tokenise(text))))
+            if ends_line:
+                line_starts.append(len(arrivals))
         if not arrivals:
             raise WordseqError("the corpus holds no words")
 
-        counts = np.bincount(arrivals)
+        ids, starts = np.asarray(arrivals), np.asarray(line_starts)
+        counts = np.zeros(len(arrival), np.int64)
+        for first in range(0, len(ids), _BLOCK):
+            np.add.at(counts, ids[first : first + _BLOCK], 1)
         ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= min_count)]
         if len(ranked) == 0:
             raise WordseqError(
@@ -57,10 +72,32 @@ class Corpus:
             )
         rank = np.full(len(counts), -1, dtype=np.int32)
         rank[ranked] = np.arange(len(ranked))
-        ids = rank[np.asarray(arrivals)]
 
         words = list(arrival)
-        starts = np.asarray(line_starts)
-        dropped_before = np.searchsorted(np.flatnonzero(ids < 0), starts)
         vocabulary = Vocabulary([words[i] for i in ranked], counts[ranked])
-        return cls(vocabulary, ids[ids >= 0], starts - dropped_before)
+        return cls(vocabulary, ids[: _renumber(ids, starts, rank)], starts)
+
+
+def _whole_words(pieces: Iterable[str]) -> Iterator[tuple[str, bool]]:
+    """Move each cut in a long line back, so that it splits no word."""
+    held: list[str] = []
+    for piece in pieces:
+        ends_line = piece.endswith("\n")
+        cut = len(piece) if ends_line else unfinished_word(piece)
+        if cut:
+            yield "".join([*held, piece[:cut]]), ends_line
+            held.clear()
+        held.append(piece[cut:])
+
+
+def _renumber(ids: NDArray[np.int32], starts: NDArray[np.int64], rank: NDArray[np.int32]) -> int:
+    """In place, give each token its rank and close up those ranked -1. Returns how many stay."""
+    kept = line = 0
+    for first in range(0, len(ids), _BLOCK):
+        block = rank[ids[first : first + _BLOCK]]
+        survivors = np.flatnonzero(block >= 0)
+        inside = starts[line : line + np.searchsorted(starts[line:], first + len(block), "right")]
+        inside[:] = kept + np.searchsorted(survivors, inside - first)
+        ids[kept : kept + len(survivors)] = block[survivors]
+        kept, line = kept + len(survivors), line + len(inside)
+    return kept

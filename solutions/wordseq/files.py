@@ -1,34 +1,147 @@
-"""Reading users' text, and writing files so that an interruption spoils nothing."""
+"""Reading users' files however they are packed, and writing files that are whole or absent."""
 
 import bz2
+import codecs
 import gzip
+import io
 import lzma
+import re
 import secrets
+import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, BinaryIO
+from typing import Any, BinaryIO, TextIO
 
 from wordseq.errors import WordseqError
+from wordseq.progress import Progress
 
-_OPENERS: dict[str, Callable[..., IO[str]]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+# Each compression's suffix, the bytes that open it, and its codec.
+COMPRESSIONS: dict[str, tuple[bytes, Callable[..., Any]]] = {
+    ".gz": (rb"\x1f\x8b", gzip.open),
+    ".bz2": (rb"BZh[1-9](1AY&SY|\x17rE8P)", bz2.open),
+    ".xz": (rb"\xfd7zXZ\x00", lzma.open),
+}
+BUFFER_BYTES = 1 << 16
+PIECE_CHARACTERS = 1 << 18
+_CLUTTER = re.compile(r"(^|/)(__MACOSX/|\.[^./]|Thumbs\.db$|desktop\.ini$)")
+_OFFICE_MARKS = {"[Content_Types].xml", "META-INF/manifest.xml"}
+
+
+class _Counted(io.FileIO):
+    """A file that shows how much of it has been read."""
+
+    def __init__(self, path: Path, progress: bool) -> None:
+        super().__init__(path)
+        self._size, self._done = max(path.stat().st_size, 1), 0
+        self._bar = Progress(f"Reading {path.name}", shown=progress and self._size > 1, after=3)
+
+    def readinto(self, buffer: Any) -> int:
+        count = super().readinto(buffer) or 0
+        self._done += count
+        self._bar.update(min(self._done / self._size, 1))
+        return count
+
+
+@contextmanager
+def unpacked(path: Path, progress: bool = False) -> Iterator[dict[str, Callable[[], Any]]]:
+    """What `path` holds, by name: each file of a zip, or else its one stream, decompressed.
+
+    A value opens that content as bytes. The packing is told by content, and a failure to read
+    within the `with` block becomes a `WordseqError`.
+    """
+    try:
+        with ExitStack() as stack:
+            file = stack.enter_context(io.BufferedReader(_Counted(path, progress), BUFFER_BYTES))
+            opening = file.peek()
+            if opening.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+                yield _members(stack.enter_context(zipfile.ZipFile(file)), path)
+                return
+            for magic, codec in COMPRESSIONS.values():
+                if re.match(magic, opening):
+                    file = stack.enter_context(io.BufferedReader(codec(file), BUFFER_BYTES))
+            yield {path.name: lambda: file}
+    except EOFError:
+        raise WordseqError(f"cannot read {path}: it is cut short") from None
+    except (zipfile.BadZipFile, lzma.LZMAError, zlib.error) as error:
+        raise WordseqError(f"cannot read {path}: it is damaged or cut short ({error})") from error
+    except (OSError, NotImplementedError) as error:  # the second for a zip's unknown compression
+        cause = getattr(error, "strerror", None) or error
+        raise WordseqError(f"cannot read {path}: {cause}") from error
+
+
+def _members(archive: zipfile.ZipFile, path: Path) -> dict[str, Callable[[], Any]]:
+    if _OFFICE_MARKS & set(archive.namelist()):
+        raise WordseqError(f"{path} is an office document; save it as plain text")
+    if any(member.flag_bits & 1 for member in archive.infolist()):
+        raise WordseqError(f"cannot read {path}: it needs a password")
+
+    def opener(name: str) -> Callable[[], Any]:
+        member: Callable[[str], Any] = archive.open
+        return lambda: io.BufferedReader(member(name), BUFFER_BYTES)
+
+    names = sorted(archive.namelist())
+    return {name: opener(name) for name in names if name[-1:] != "/" and not _CLUTTER.search(name)}
+
+
+def is_utf16(opening: bytes) -> bool:
+    return opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
+def decoded(file: io.BufferedReader, name: str | Path, limit: int = -1) -> Iterator[str]:
+    """The lines of UTF-8 text, or of UTF-16 with its mark, in pieces of at most `limit`."""
+    not_text = WordseqError(f"{name} is not UTF-8 text; save it as UTF-8")
+    text: TextIO = io.TextIOWrapper(file, "utf-16" if is_utf16(file.peek()) else "utf-8-sig")
+    try:
+        while piece := text.readline(limit):
+            if "\0" in piece:  # UTF-16 without its mark can decode as UTF-8, into one-letter words
+                raise not_text
+            yield piece
+    except UnicodeDecodeError as error:
+        if error.reason in ("unexpected end of data", "truncated data"):
+            raise WordseqError(f"{name} is cut short within a character, or is not UTF-8") from None
+        raise not_text from None
 
 
 def read_lines(path: Path) -> Iterator[str]:
-    """Stream the lines of a UTF-8 file, plain or compressed."""
-    not_text = WordseqError(f"{path} is not UTF-8 text; save it as UTF-8")
-    try:
-        with _OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding="utf-8-sig") as file:
-            for line in file:
-                if "\0" in line:  # UTF-16 can decode as UTF-8, into one-letter words
-                    raise not_text
-                yield line
-    except UnicodeDecodeError:
-        raise not_text from None
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise WordseqError(f"cannot read {path}: {cause}") from error
+    """Stream the lines of a text file, plain or packed."""
+    with unpacked(path) as contents:
+        for name, open_content in contents.items():
+            yield from decoded(open_content(), _describe(name, path))
+
+
+def read_pieces(path: Path, progress: bool = False) -> Iterator[str]:
+    """Like `read_lines`, but a long line comes in pieces. Only its last ends in a newline."""
+    with unpacked(path, progress) as contents:
+        for name, open_content in contents.items():
+            piece = "\n"
+            for piece in decoded(open_content(), _describe(name, path), PIECE_CHARACTERS):
+                yield piece
+            if not piece.endswith("\n"):
+                yield "\n"
+
+
+def read_up_to(file: io.BufferedReader, size: int) -> bytearray:
+    """`size` bytes, or all that are left. A damaged size claims no more memory than that."""
+    data = bytearray()
+    while chunk := file.read(min(size - len(data), 1 << 22)):
+        data += chunk
+    return data
+
+
+def read_word(file: io.BufferedReader, end: bytes) -> str | None:
+    """The text before the byte `end`, which is consumed. None if the file stops first."""
+    word = bytearray()
+    while (byte := file.read(1)) != end:
+        if not byte:
+            return None
+        word += byte
+    return word.decode(errors="replace")  # word2vec.c cuts long words, even within a character
+
+
+def _describe(name: str, path: Path) -> str:
+    return str(path) if name == path.name else f"{name!r} in {path}"
 
 
 @contextmanager
@@ -43,3 +156,11 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
         raise WordseqError(f"cannot write {path}: {error.strerror}") from error
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def packed_write(path: Path) -> Iterator[BinaryIO]:
+    """`atomic_write`, compressed if the name ends in .gz, .bz2 or .xz."""
+    with atomic_write(path) as file, ExitStack() as stack:
+        _, codec = COMPRESSIONS.get(path.suffix.lower(), (None, None))
+        yield stack.enter_context(codec(file, "wb")) if codec else file

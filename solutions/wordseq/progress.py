@@ -1,19 +1,23 @@
 """Progress on standard error, which leaves standard output to results."""
 
 import sys
+import time
 
 
 class Progress:
-    """One line that rewrites itself on a terminal. A log gets a line at every fifth."""
+    """One line that rewrites itself on a terminal. A log gets a line at every fifth.
 
-    def __init__(self, label: str, *, shown: bool = True) -> None:
+    Nothing is shown in the first `after` seconds.
+    """
+
+    def __init__(self, label: str, *, shown: bool = True, after: float = 0) -> None:
         self._label, self._shown = label, shown
-        self._last_step = 0
+        self._last_step, self._start = 0, time.monotonic() + after
 
     def update(self, fraction: float, detail: str = "") -> None:
         on_terminal = sys.stderr.isatty()
         step = int(fraction * (100 if on_terminal else 5))
-        if self._shown and step > self._last_step:
+        if self._shown and step > self._last_step and time.monotonic() >= self._start:
             self._last_step = step
             end = "\r" if on_terminal and fraction < 1 else "\n"
             print(f"{self._label} {fraction:4.0%}  {detail} ", end=end, file=sys.stderr, flush=True)

@@ -8,23 +8,36 @@ from numpy.typing import ArrayLike, NDArray
 
 from wordseq.errors import UnknownWordError, WordseqError
 
+_JOINERS = "\u200c\u200d"  # invisible, and part of the spelling in Persian or Sinhala
+
 
 class _LettersOnly(dict[int, str]):
     """A `str.translate` table that blanks all but letters, filled in as characters turn up."""
 
     def __missing__(self, code: int) -> str:
         # Marks count as letters: in scripts such as Devanagari they are the vowels.
-        is_letter = unicodedata.category(chr(code))[0] in "LM"
+        is_letter = unicodedata.category(chr(code))[0] in "LM" or chr(code) in _JOINERS
         self[code] = chr(code) if is_letter else " "
         return self[code]
 
 
 _LETTERS_ONLY = _LettersOnly()
+_ASCII_LETTERS_ONLY = bytes(ord(_LETTERS_ONLY[code]) for code in range(128)).lower().ljust(256)
 
 
 def tokenise(text: str) -> list[str]:
     """The runs of letters in `text`, of any script, in lower case."""
-    return unicodedata.normalize("NFC", text.lower()).translate(_LETTERS_ONLY).split()
+    if text.isascii():  # bytes translate much faster
+        return text.encode().translate(_ASCII_LETTERS_ONLY).decode().split()
+    words = unicodedata.normalize("NFC", text.lower()).translate(_LETTERS_ONLY).split()
+    if _JOINERS[0] in text or _JOINERS[1] in text:
+        return [inner for word in words if (inner := word.strip(_JOINERS))]
+    return words
+
+
+def unfinished_word(text: str) -> int:
+    """Where the run of letters that ends `text` begins."""
+    return text.translate(_LETTERS_ONLY).rfind(" ") + 1
 
 
 class Vocabulary:

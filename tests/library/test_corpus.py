@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from support import zipped
 from wordseq import WordseqError
 from wordseq.corpus import Corpus
 from wordseq.text import Vocabulary, tokenise
@@ -27,6 +28,7 @@ def lines_of(corpus):
         ("Привет, мир", ["привет", "мир"]),
         ("हिन्दी भाषा।", ["हिन्दी", "भाषा"]),
         ("a\u00a0b\tc", ["a", "b", "c"]),
+        ("می\u200cخواهم \u200c👩\u200d🔬", ["می\u200cخواهم"]),
         ("123 ...", []),
     ],
 )
@@ -35,7 +37,8 @@ def test_tokens_are_runs_of_letters(text, words):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_a_corpus_is_its_text_less_the_rare_words(seed):
+def test_a_corpus_is_its_text_less_the_rare_words(seed, monkeypatch):
+    monkeypatch.setattr("wordseq.corpus._BLOCK", 1 + seed**2)
     rng = np.random.default_rng(seed)
     lines = [list(rng.choice(list("abcdefghijkl"), rng.integers(0, 6))) for _ in range(20)]
     counts = Counter(word for line in lines for word in line)
@@ -56,6 +59,22 @@ def test_a_corpus_is_its_text_less_the_rare_words(seed):
         ("a.txt.gz", gzip.compress(TEXT.encode(), mtime=0)),
         ("a.txt.bz2", bz2.compress(TEXT.encode())),
         ("a.txt.XZ", lzma.compress(TEXT.encode())),
+        ("wide.txt", TEXT.encode("utf-16")),
+        ("packed.txt", gzip.compress(TEXT.encode("utf-8-sig"), mtime=0)),
+        ("not-packed.gz", TEXT.encode()),
+        ("one.zip", zipped({"text8": TEXT})),
+        (
+            "folder.zip",
+            zipped(
+                {
+                    "texts/": "",
+                    "texts/b.txt": TEXT.splitlines()[1].encode("utf-16"),
+                    "texts/a.txt": TEXT.splitlines()[0],
+                    "texts/.DS_Store": b"\0",
+                    "__MACOSX/texts/._a.txt": b"\0",
+                }
+            ),
+        ),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -74,7 +93,14 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, name, data):
         ("short.txt", TEXT.encode(), "no word occurs 5 times"),
         ("latin.txt", TEXT.encode("cp1252"), "not UTF-8"),
         ("wide.txt", "plain words".encode("utf-16-le"), "not UTF-8"),
-        ("cut.gz", gzip.compress(TEXT.encode(), mtime=0)[:-12], "cannot read"),
+        ("cut.gz", gzip.compress(TEXT.encode(), mtime=0)[:-12], "cut short"),
+        ("cut.bz2", bz2.compress(TEXT.encode())[:-12], "cut short"),
+        ("cut.xz", lzma.compress(TEXT.encode())[:-12], "cut short"),
+        ("cut.zip", zipped({"a.txt": TEXT})[:-12], "cut short"),
+        ("cut.txt", "кот".encode()[:-1], "cut short"),
+        ("empty.zip", zipped({}), "holds no words"),
+        ("mixed.zip", zipped({"a.txt": TEXT, "b.png": b"\x89PNG"}), "'b.png' in .* is not UTF-8"),
+        ("a.docx", zipped({"[Content_Types].xml": TEXT}), "office document"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -82,6 +108,14 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, name, data, cause):
     (tmp_path / name).write_bytes(data)
     with pytest.raises(WordseqError, match=cause):
         Corpus.load(tmp_path / name)
+
+
+@pytest.mark.parametrize("piece", range(1, 12))
+def test_a_long_line_is_read_in_pieces_that_split_no_word(tmp_path, monkeypatch, piece):
+    lines = ["Extraordinary cafe\u0301s,ΟΔΟΣ 中文，字。हिन्दी a", "", "b  c ", "unfinished"]
+    (tmp_path / "a.txt").write_bytes("\r\n".join(lines).encode())
+    monkeypatch.setattr("wordseq.files.PIECE_CHARACTERS", piece)
+    assert lines_of(Corpus.load(tmp_path / "a.txt", min_count=1)) == list(map(tokenise, lines))
 
 
 def test_a_vocabulary_knows_only_its_own_words():

@@ -1,6 +1,7 @@
 """Rules that hold for the repository as a whole."""
 
 import ast
+import re
 import runpy
 import subprocess
 import sys
@@ -15,7 +16,7 @@ NUMERICAL = {"numpy", "scipy", "torch"}
 JUPYTER = {"jupyter_client", "jupytext", "nbconvert", "nbformat", "nbgrader", "traitlets", "zmq"}
 MAY_IMPORT = {
     "run.py": set(),
-    "solutions/wordseq": NUMERICAL | {"wordseq", "numba"},
+    "solutions/wordseq": NUMERICAL | {"wordseq", "numba", "llvmlite", "triton"},
     "solutions/wordseq_assignments": NUMERICAL | {"wordcheck"},
     "autograder/wordcheck": {"wordcheck", "numpy", "sympy", "torch", "IPython", "traitlets"},
     "autograder/wordgrade": JUPYTER | {"wordgrade", "wordcheck", "numpy"},
@@ -51,7 +52,7 @@ def test_the_grader_reaches_the_assignments_through_one_loader():
 def test_heavy_libraries_are_imported_only_when_needed(module):
     code = f"import sys, {module}; print(*sys.modules)"
     loaded = succeed("python", "-c", code).stdout.split()
-    assert not {"torch", "numba", "sympy", "IPython"} & set(loaded)
+    assert not {"torch", "numba", "triton", "scipy", "sympy", "IPython"} & set(loaded)
 
 
 @pytest.mark.parametrize(
@@ -90,3 +91,9 @@ def test_a_built_wheel_can_make_a_course(tmp_path):
     assert succeed("python", "-c", where, **options).stdout.startswith(str(tmp_path))
     succeed("python", "-m", "wordgrade", "init", "course", **options)
     assert (tmp_path / "course/release/03-word2vec/checks/public.json").exists()
+
+
+@pytest.mark.slow
+def test_the_apis_example_runs(tmp_path):
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text("utf-8"), re.S)
+    assert "'government" in succeed("python", "-c", example, cwd=tmp_path).stdout

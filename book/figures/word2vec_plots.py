@@ -12,6 +12,7 @@ from figures.labels import label_points
 from figures.style import CENTRE, CONTEXT, FAINT, INK, MUTED, NOISE, OTHER, WIDTH, arrow
 from wordseq.embeddings import WordVectors
 from wordseq.embeddings.sampling import keep_probability, noise_distribution
+from wordseq.evaluation import pca
 from wordseq.text import Vocabulary
 
 SETTING_NAMES = {
@@ -104,17 +105,9 @@ def _describe(change: Mapping[str, Any], baseline: Mapping[str, Any]) -> str:
     return "the baseline"
 
 
-def _project(rows: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Onto the first two principal components."""
-    centred = rows - rows.mean(axis=0)
-    directions = np.linalg.svd(centred, full_matrices=False)[2][:2]
-    points = centred @ directions.T
-    return points * np.sign(points[0])  # a component's sign is arbitrary
-
-
 def word_map(vectors: WordVectors, groups: Mapping[str, Sequence[str]]) -> None:
     words = [word for group in groups.values() for word in group]
-    points = _project(vectors.unit[[vectors.row(word) for word in words]])
+    points = pca([vectors.direction(word) for word in words])
     figure, axes = plt.subplots(figsize=(WIDTH, 5))
     for (name, group), colour, marker in zip(
         groups.items(), (CENTRE, NOISE, CONTEXT), "os^", strict=True

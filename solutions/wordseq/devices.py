@@ -1,5 +1,8 @@
 """Choosing where PyTorch computes."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 
 from wordseq.errors import WordseqError
@@ -19,3 +22,14 @@ def choose_device(name: str = "auto") -> torch.device:
         cause = str(error).splitlines()[0].split(". ")[0]
         raise WordseqError(f"the device {name!r} is not available here: {cause}") from None
     return device
+
+
+@contextmanager
+def cpu_threads(threads: int) -> Iterator[None]:
+    """Hold PyTorch to `threads` threads for a while."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

@@ -1,9 +1,20 @@
+import os
+
 import numpy as np
 import pytest
+import torch
 
 from wordseq.corpus import Corpus
 
 TOPICS = [[f"{topic}{letter}" for letter in "abcdefgh"] for topic in ("x", "y", "z")]
+
+if not torch.cuda.is_available():  # Triton reads this when a kernel is defined
+    os.environ["TRITON_INTERPRET"] = "1"
+
+
+@pytest.fixture(params=["cpu", *["cuda"] * torch.cuda.is_available()])
+def device(request):
+    return request.param
 
 
 @pytest.fixture(scope="session")

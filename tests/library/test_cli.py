@@ -4,6 +4,8 @@ import re
 import pytest
 
 from support import run, succeed
+from wordseq.cli import main
+from wordseq.embeddings import load_vectors
 
 
 @pytest.fixture(scope="module")
@@ -16,6 +18,58 @@ def folder(tmp_path_factory, topic_lines):
     )
     assert trained.stdout == "" and "100%" in trained.stderr
     return folder
+
+
+@pytest.fixture
+def wordseq(folder, monkeypatch, capsys):
+    """The command within this process, which spares importing PyTorch and Numba each time."""
+    monkeypatch.chdir(folder)
+
+    def call(*arguments):
+        assert main([*map(str, arguments)]) == 0
+        return capsys.readouterr()
+
+    return call
+
+
+@pytest.mark.parametrize("method", ["skipgram", "cbow", "glove", "fasttext", "svd"])
+def test_every_method_takes_the_common_options(wordseq, method):
+    options = "--dim 6 --window 3 --negative 2 --epochs 2 --min-count 1 --sample 0 --lr 0.05"
+    options += " --threads 1 --device auto --seed 3"
+    printed = wordseq("train", method, "my text.txt", "-o", "w.bin", *options.split())
+    assert load_vectors("w.bin").matrix.shape == (24, 6)
+    assert printed.out == "" and "100%" in printed.err
+    unused = {"glove": ["negative"], "svd": ["negative", "epochs", "lr"]}.get(method, [])
+    assert re.findall(r"has no use for --(\w+)", printed.err) == unused
+
+
+def test_fasttext_answers_for_an_unseen_word_until_it_is_saved_as_text(wordseq):
+    options = ["--dim", 12, "--sample", 0, "--char-ngrams", 2, 3, "--buckets", 5000]
+    wordseq("train", "fasttext", "my text.txt", "-o", "model.bin.gz", *options)
+    assert len(load_vectors("model.bin.gz").v) == 24 + 5000
+    printed = wordseq("neighbours", "model.bin.gz", "yq", "-n", 8)
+    assert re.fullmatch(r"(y[a-h]\t[01]\.\d{4}\n){8}", printed.out) and "unseen" in printed.err
+
+    assert "without n-grams" in wordseq("convert", "model.bin.gz", "-o", "model.vec").err
+    assert load_vectors("model.vec").words == load_vectors("model.bin.gz").words
+    assert main(["neighbours", "model.vec", "yq"]) == 1
+
+
+def test_analogy_can_multiply(wordseq):
+    printed = wordseq("analogy", "v.txt", "xa", "ya", "xb", "-n", 1, "--method", "3cosmul").out
+    ((word, score),) = load_vectors("v.txt").analogy("xa", "ya", "xb", 1, "3cosmul")
+    assert printed == f"{word}\t{score:.4f}\n"
+
+
+@pytest.mark.parametrize("method", ["pca", "tsne"])
+def test_a_map_keeps_the_topics_apart(wordseq, method):
+    lines = wordseq("map", "v.txt", "--method", method).out.splitlines()
+    places = {word: complex(float(x), float(y)) for word, x, y in map(str.split, lines)}
+    assert len(places) == 24
+    for word, place in places.items():
+        nearest = sorted(places, key=lambda other: abs(places[other] - place))[:4]
+        assert {other[0] for other in nearest} == {word[0]}
+    assert wordseq("map", "v.txt", "za", "xa", "ya").out.split()[::3] == ["za", "xa", "ya"]
 
 
 def test_neighbours_and_analogies_are_words_and_cosines(folder):
@@ -55,6 +109,10 @@ def test_data_lists_the_sets_without_fetching_them(tmp_path):
         (["train", "skipgram", "my text.txt", "-o", "nowhere/w.txt"], "not a writable folder"),
         (["train", "skipgram", "my text.txt", "-o", "my text.txt"], "it is the corpus"),
         (["train", "cbow", "my text.txt", "-o", "w.txt", "--window", "0"], "window must be"),
+        (["train", "svd", "my text.txt", "-o", "w.txt", "--device", "cuda:99"], "not available"),
+        (["train", "glove", "my text.txt", "-o", "w.txt", "--pair-weighting", "x"], "one of flat"),
+        (["convert", "v.txt", "-o", "v.txt"], "it is the file to convert"),
+        (["map", "v.txt", "xa", "qq"], "'qq' is not in the vocabulary"),
         (["neighbours", "v.txt", "XA"], "'XA' is not in the vocabulary; try 'xa'"),
         (["neighbours", "v.txt", "xa", "-n", "0"], "at least 1"),
         (["evaluate", "missing.txt"], "No such file"),
@@ -77,3 +135,26 @@ def test_skipgram_on_english_reaches_its_targets(tmp_path):
     assert succeed("wordseq", "analogy", vectors, "man", "king", "woman").stdout.startswith(
         "queen\t"
     )
+
+    full = json.loads(succeed("wordseq", "evaluate", vectors, "--json", "--full").stdout)
+    low, high = full["intervals"]["wordsim353"]
+    assert low < results["wordsim353"]["score"] < high
+    assert full["topics"]["score"] > 0.7
+    assert full["analogy_sections"]["family"]["3cosmul"] > 0.3
+    assert full["weat"][0]["lists"][:2] == ["Flowers", "Insects"]
+    assert full["weat"][0]["p_value"] < 0.01
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("method", "least"), [("svd", 0.68), ("glove", 0.60)])
+def test_the_count_methods_on_english_reach_their_targets(tmp_path, method, least):
+    succeed("wordseq", "train", method, "english", "-o", tmp_path / "v.bin")
+    results = json.loads(succeed("wordseq", "evaluate", tmp_path / "v.bin", "--json").stdout)
+    assert results["wordsim353"]["score"] >= least
+
+
+@pytest.mark.slow
+def test_the_full_table_has_every_part_even_where_nothing_is_covered(wordseq):
+    table = wordseq("evaluate", "v.txt", "--full").out
+    for row in [r"topics +none +0%", r"family +none +none +0%", r"none +none +0%  Math / Arts"]:
+        assert re.search(row, table)

@@ -43,12 +43,12 @@ class NoiseSampler:
             alias[filled] = donor
             height[donor] -= 1 - height[filled]
             (short if height[donor] < 1 else tall).append(donor)
-        self._share, self._alias = np.array(height), np.array(alias, dtype=np.int32)
+        self.share, self.alias = np.array(height), np.array(alias, dtype=np.int32)
 
     def draw(self, shape: int | tuple[int, ...], rng: np.random.Generator) -> NDArray[np.int32]:
-        x = rng.random(shape) * len(self._alias)
+        x = rng.random(shape) * len(self.alias)
         column = x.astype(np.int32)
-        return np.where(x - column < self._share[column], column, self._alias[column])
+        return np.where(x - column < self.share[column], column, self.alias[column])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,16 +1,18 @@
-"""Word2vec's training loop: draw windows and negatives, learn from them, lower the rate."""
+"""Training by negative sampling: draw windows and negatives, learn from them, lower the rate."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from importlib.util import find_spec
 from typing import Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wordseq.corpus import Corpus
+from wordseq.embeddings.fasttext_vectors import FastTextVectors
+from wordseq.embeddings.loop import count_threads, require_finite, run_epochs, torch_device
 from wordseq.embeddings.sampling import NoiseSampler, Windows, draw_windows, keep_probability
-from wordseq.embeddings.settings import Settings
+from wordseq.embeddings.settings import FastTextSettings, Settings
+from wordseq.embeddings.subwords import Bags, Subwords
 from wordseq.embeddings.vectors import WordVectors
 from wordseq.errors import WordseqError
 from wordseq.progress import Progress
@@ -18,6 +20,8 @@ from wordseq.text import Vocabulary
 
 ARCHITECTURES = ("skipgram", "cbow")
 PART_TOKENS = 50_000  # a thread's unit of work, within which the rate is constant
+GPU_PART_TOKENS = 1 << 24
+BUCKETS_PER_WORD = 100  # English needs about six, so few n-grams collide
 
 Table = NDArray[np.float32]
 
@@ -35,24 +39,10 @@ class TrainedWord2Vec:
         return WordVectors(self.vocabulary.words, self.v)
 
 
-class _Learner(Protocol):
-    def learn(self, windows: Windows, negatives: NDArray[np.int32], lr: float) -> float: ...
-    def tables(self) -> tuple[Table, Table]: ...
-
-
-class _KernelLearner:
-    def __init__(self, v: Table, u: Table, cbow: bool) -> None:
-        from wordseq.embeddings.word2vec_kernel import train_windows  # Numba is slow to import
-
-        self._train_windows, self._v, self._u, self._cbow = train_windows, v, u, cbow
-
-    def learn(self, windows: Windows, negatives: NDArray[np.int32], lr: float) -> float:
-        return self._train_windows(
-            self._v, self._u, windows.tokens, windows.start, windows.stop, negatives, lr, self._cbow
-        )
-
-    def tables(self) -> tuple[Table, Table]:
-        return self._v, self._u
+@dataclass(frozen=True, eq=False)
+class TrainedFastText:
+    vectors: FastTextVectors
+    losses: list[float]
 
 
 def train_word2vec(
@@ -65,72 +55,138 @@ def train_word2vec(
     autograd: bool = False,
     progress: bool = False,
 ) -> TrainedWord2Vec:
-    """Train with negative sampling.
+    """Train with negative sampling, as word2vec.c does but with negatives shared in a window.
 
     The CPU uses the Numba kernel on `threads` threads, by default one a core; one thread and one
-    seed always give the same vectors. Any other device, or `autograd`, uses the PyTorch modules.
+    seed always give the same vectors. A CUDA GPU uses the Triton kernel where Triton is installed.
+    Any other device, or `autograd`, uses the PyTorch modules.
     """
     if architecture not in ARCHITECTURES:
         raise WordseqError(f"there is no architecture {architecture!r}; try skipgram or cbow")
-    if threads is not None and threads < 1:
-        raise WordseqError(f"threads must be at least 1, not {threads}")
-    settings, cbow = settings or Settings(), architecture == "cbow"
-    learner = _make_learner(len(corpus.vocabulary), settings, cbow, device, autograd)
-    keep = keep_probability(corpus.vocabulary.counts, settings.sample)
-    noise = NoiseSampler(corpus.vocabulary.counts, settings.noise_power)
-    parts = [slice(first, first + PART_TOKENS) for first in range(0, len(corpus), PART_TOKENS)]
-    steps = settings.epochs * len(parts)
-
-    def learn_part(step: int) -> tuple[float, int]:
-        rng = np.random.default_rng([settings.seed, step + 1])  # the same draws on any thread
-        windows = draw_windows(corpus, keep, settings.window, rng, parts[step % len(parts)])
-        negatives = noise.draw((len(windows.tokens), settings.negative), rng)
-        examples = int(np.count_nonzero(windows.sizes) if cbow else windows.sizes.sum())
-        lr = settings.lr * (1 - step / steps)
-        return (learner.learn(windows, negatives, lr) if examples else 0.0), examples
-
-    loss, examples = np.zeros(settings.epochs), np.zeros(settings.epochs)
+    settings = settings or Settings()
+    # word2vec.c has 1 for both, but CBOW's mean of such rows is so short that it starts slowly.
+    v = _initial_rows(len(corpus.vocabulary), settings, spread=8 if architecture == "cbow" else 1)
     bar = Progress(f"Training {architecture}", shown=progress)
-    pool = ThreadPoolExecutor((threads or _cores()) if isinstance(learner, _KernelLearner) else 1)
-    try:
-        for step, (part_loss, part_examples) in enumerate(pool.map(learn_part, range(steps))):
-            _require_finite(part_loss, settings)
-            epoch = step // len(parts)
-            loss[epoch] += part_loss
-            examples[epoch] += part_examples
-            bar.update((step + 1) / steps, f"loss {loss[epoch] / max(examples[epoch], 1):.3f}")
-    finally:
-        pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for the whole run
-
-    if not examples.any():
-        raise WordseqError(
-            "no two words share a line after subsampling; use more text, or set sample to 0"
-        )
-    v, u = learner.tables()
-    _require_finite(v, settings)
-    return TrainedWord2Vec(corpus.vocabulary, v, u, (loss / np.maximum(examples, 1)).tolist())
+    run = _Run(corpus, settings, cbow=architecture == "cbow")
+    return TrainedWord2Vec(corpus.vocabulary, *run.train(v, threads, device, autograd, bar))
 
 
-def _make_learner(
-    words: int, settings: Settings, cbow: bool, device: str, autograd: bool
-) -> _Learner:
+def train_fasttext(
+    corpus: Corpus,
+    settings: FastTextSettings | None = None,
+    *,
+    threads: int | None = None,
+    device: str = "cpu",
+    autograd: bool = False,
+    progress: bool = False,
+) -> TrainedFastText:
+    """Skip-gram over bags of n-grams. The options are those of `train_word2vec`.
+
+    It follows the fastText tool, but for the shared negatives, and that a bucket which no word
+    uses stays at zero. The tool leaves random numbers there, which blur unseen words.
+    """
+    settings, words = settings or FastTextSettings(), corpus.vocabulary.words
+    buckets = settings.buckets or min(BUCKETS_PER_WORD * len(words), Subwords.buckets)
+    subwords = Subwords(settings.min_n, settings.max_n, buckets)
+    bags = subwords.bags(words)
+
+    # Most buckets are empty, so train a table of the used rows alone.
+    used, rows = np.unique(bags.rows, return_inverse=True)
+    bags = Bags(rows.astype(np.int32), bags.starts)
+    v = _initial_rows(len(used), settings, spread=2)
+    bar = Progress("Training fasttext", shown=progress)
+    v, u, losses = _Run(corpus, settings, bags=bags).train(v, threads, device, autograd, bar)
+
+    table = np.zeros((len(words) + buckets, settings.dim), np.float32)
+    table[used] = v
+    vectors = FastTextVectors(
+        words, table, subwords, matrix=bags.means(v), u=u, counts=corpus.vocabulary.counts
+    )
+    return TrainedFastText(vectors, losses)
+
+
+def _initial_rows(rows: int, settings: Settings, spread: float) -> Table:
+    """Uniform about zero, over a range of `spread` / D."""
     rng = np.random.default_rng([settings.seed, 0])
-    v = (rng.random((words, settings.dim), dtype=np.float32) - 0.5) / settings.dim
-    u = np.zeros_like(v)
-    if device != "cpu" or autograd:  # torch is slow to import, and the kernel does without it
-        from wordseq.devices import choose_device
-        from wordseq.embeddings.word2vec_autograd import AutogradLearner
-
-        chosen = choose_device(device)
-        if chosen.type != "cpu" or autograd:
-            return AutogradLearner(v, u, cbow, chosen)
-    return _KernelLearner(v, u, cbow)
+    centred = rng.random((rows, settings.dim), dtype=np.float32) - np.float32(0.5)
+    return centred / np.float32(settings.dim / spread)
 
 
-def _require_finite(values: float | Table, settings: Settings) -> None:
-    if not np.isfinite(values).all():
-        raise WordseqError(f"training diverged; try a learning rate below {settings.lr}")
+def _has_triton(device_type: str) -> bool:
+    return device_type == "cuda" and find_spec("triton") is not None
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+class _Learner(Protocol):
+    def learn(self, windows: Windows, negatives: NDArray[np.int32], lr: float) -> float: ...
+    def tables(self) -> tuple[Table, Table]: ...
+
+
+class _Run:
+    """One training run. The learners are imported late, since each needs a slow import."""
+
+    def __init__(
+        self, corpus: Corpus, settings: Settings, cbow: bool = False, bags: Bags | None = None
+    ) -> None:
+        self.corpus, self.settings, self.cbow, self.bags = corpus, settings, cbow, bags
+        self.keep = keep_probability(corpus.vocabulary.counts, settings.sample)
+        self.noise = NoiseSampler(corpus.vocabulary.counts, settings.noise_power)
+
+    def train(
+        self, v: Table, threads: int | None, device: str, autograd: bool, bar: Progress
+    ) -> tuple[Table, Table, list[float]]:
+        threads, chosen = count_threads(threads), torch_device(device, autograd)
+        u = np.zeros((len(self.corpus.vocabulary), v.shape[1]), np.float32)
+        if chosen is None:
+            from wordseq.embeddings.word2vec_kernel import KernelLearner
+
+            v, u, losses = self.on_host(KernelLearner(v, u, self.cbow, self.bags), threads, bar)
+        elif _has_triton(chosen.type) and not autograd:
+            v, u, losses = self.on_gpu(v, u, str(chosen), bar)
+        else:
+            from wordseq.devices import cpu_threads
+            from wordseq.embeddings.word2vec_autograd import AutogradLearner
+
+            with cpu_threads(threads):
+                learner = AutogradLearner(v, u, self.cbow, chosen, self.bags)
+                v, u, losses = self.on_host(learner, 1, bar)
+        require_finite(v, self.settings.lr)
+        return v, u, losses
+
+    def on_host(
+        self, learner: _Learner, threads: int, bar: Progress
+    ) -> tuple[Table, Table, list[float]]:
+        settings, parts = self.settings, self.corpus.parts(PART_TOKENS)
+
+        def learn(step: int) -> tuple[float, int]:
+            rng = np.random.default_rng([settings.seed, step + 1])  # the same draws on any thread
+            part = parts[step % len(parts)]
+            windows = draw_windows(self.corpus, self.keep, settings.window, rng, part)
+            negatives = self.noise.draw((len(windows.tokens), settings.negative), rng)
+            examples = int(np.count_nonzero(windows.sizes) if self.cbow else windows.sizes.sum())
+            lr = self.rate(step, parts)
+            return (learner.learn(windows, negatives, lr) if examples else 0.0), examples
+
+        losses = run_epochs(learn, settings.epochs, len(parts), threads, settings.lr, bar)
+        return *learner.tables(), losses
+
+    def on_gpu(
+        self, v: Table, u: Table, device: str, bar: Progress
+    ) -> tuple[Table, Table, list[float]]:
+        """The GPU draws for itself too, since the CPU could not keep up with it."""
+        from wordseq.embeddings.sampling_gpu import GPUSampler
+        from wordseq.embeddings.word2vec_triton import TritonLearner, safe_programs
+
+        settings, parts = self.settings, self.corpus.parts(GPU_PART_TOKENS)
+        sampler = GPUSampler(self.corpus, self.keep, self.noise, settings, device)
+        programs = safe_programs(self.corpus.vocabulary.counts, self.keep, settings, self.bags)
+        learner = TritonLearner(v, u, self.cbow, device, self.bags, programs)
+
+        def learn(step: int) -> tuple[float, int]:
+            draws = sampler.draw(parts[step % len(parts)])
+            return learner.learn(*draws, self.rate(step, parts), self.rate(step + 1, parts))
+
+        losses = run_epochs(learn, settings.epochs, len(parts), 1, settings.lr, bar)
+        return *learner.tables(), losses
+
+    def rate(self, step: int, parts: list[slice]) -> float:
+        return self.settings.lr * (1 - step / (self.settings.epochs * len(parts)))

@@ -1,29 +1,56 @@
-"""Word2vec's two file formats, which gensim and the original tool also read.
+"""Files of vectors, in the formats of word2vec, GloVe and fastText.
 
-Both open with the line "<words> <dimensions>". Each word follows, then a space and its vector:
-decimals and a newline in the text format, little-endian float32 in the binary one.
+Word2vec's open with the line "<words> <dimensions>". Each word follows, then a space and its
+vector: decimals and a newline in the text format, little-endian float32 in the binary one.
+FastText's .vec is that text format, and GloVe's is the same without the first line.
 """
 
+import io
 import re
 from pathlib import Path
 
 import numpy as np
 
+from wordseq.embeddings.fasttext_files import is_fasttext, read_fasttext, write_fasttext
+from wordseq.embeddings.fasttext_vectors import FastTextVectors
 from wordseq.embeddings.vectors import WordVectors
 from wordseq.errors import WordseqError
-from wordseq.files import atomic_write, read_lines
+from wordseq.files import (
+    COMPRESSIONS,
+    decoded,
+    is_utf16,
+    packed_write,
+    read_up_to,
+    read_word,
+    unpacked,
+)
 
 TEXT_SUFFIXES = (".txt", ".vec")
-_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*([1-9]\d*)[ \t]+([1-9]\d*)[ \t]*(?:\r\n?|\n)")
+_START = rb"(?:\xef\xbb\xbf)?\s*"
+_HEADER = re.compile(_START + rb"([1-9]\d*)[ \t]+([1-9]\d*)[ \t]*(?:\r\n?|\n)")
+_GLOVE_LINE = re.compile(_START + rb"\S+[ \t]+(?:[-+]?\.?\d[\d.,eE+-]*(?:\s|$)|nan\s|-?inf\s)")
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _SEPARATOR = re.compile(r"[ \t]+")  # not any white space: words may hold a no-break space
 
 
+def is_text_name(path: Path) -> bool:
+    """Whether `save_vectors` writes text under this name."""
+    name = Path(path.stem) if path.suffix.lower() in COMPRESSIONS else path
+    return name.suffix.lower() in TEXT_SUFFIXES
+
+
 def save_vectors(vectors: WordVectors, path: str | Path) -> None:
-    """Write the text format if `path` ends in .txt or .vec, and the binary format otherwise."""
+    """Write word2vec text if `path` ends in .txt or .vec, and otherwise a binary format.
+
+    That is fastText's for `FastTextVectors`, the one format that keeps unseen words, and else
+    word2vec's. A further .gz, .bz2 or .xz compresses the file.
+    """
     path = Path(path)
-    as_text = path.suffix.lower() in TEXT_SUFFIXES
-    with atomic_write(path) as file:
+    as_text = is_text_name(path)
+    with packed_write(path) as file:
+        if isinstance(vectors, FastTextVectors) and not as_text:
+            write_fasttext(vectors, file)
+            return
         file.write(b"%d %d\n" % vectors.matrix.shape)
         decimals = b" ".join([b"%.9g"] * vectors.matrix.shape[1])  # enough to restore a float32
         for word, vector in zip(vectors.words, vectors.matrix.astype("<f4"), strict=True):
@@ -33,31 +60,49 @@ def save_vectors(vectors: WordVectors, path: str | Path) -> None:
             file.write(b"%s %s\n" % (word.encode(), numbers))
 
 
-def load_vectors(path: str | Path) -> WordVectors:
-    """Read either format, told apart by content."""
+def load_vectors(path: str | Path, *, progress: bool = False) -> WordVectors:
+    """Read any of the formats, plain or packed. All is told by content; nothing is unpickled."""
     path = Path(path)
-    try:
-        with path.open("rb") as file:
-            opening = file.read(1 << 16)
-    except OSError as error:
-        raise WordseqError(f"cannot read {path}: {error.strerror}") from error
+    with unpacked(path, progress) as contents:
+        if len(contents) != 1:
+            names = ", ".join(map(repr, list(contents)[:5]))
+            raise WordseqError(f"{path} holds {len(contents)} files; unpack one of them ({names})")
+        (open_content,) = contents.values()
+        vectors = _read(open_content(), path)
+    if not (finite := np.isfinite(vectors.matrix).all(axis=1)).all():
+        word = vectors.words[finite.argmin()]
+        raise WordseqError(f"{path}: the vector of {word!r} is not finite")
+    return vectors
+
+
+def _read(file: io.BufferedReader, path: Path) -> WordVectors:
+    opening = file.peek()
+    if is_fasttext(opening):
+        return read_fasttext(file, path)
+    if is_utf16(opening):
+        opening = opening.decode("utf-16", errors="ignore").encode()
     if not (header := _HEADER.match(opening)):
+        if _GLOVE_LINE.match(opening):
+            return _read_text(file, path, dim=None)
+        if re.match(rb"\x80[\x02-\x05]", opening):
+            raise WordseqError(
+                f"{path} is a pickle, which could run code; export it in word2vec's format"
+            )
         raise WordseqError(
-            f"{path} is not a word2vec file in UTF-8: "
-            "its first line should be the number of words and of dimensions"
+            f"{path} is not a word2vec file in UTF-8, nor one of GloVe or fastText: "
+            "it should begin with the numbers of words and dimensions, or with a word's vector"
         )
+
     count, dim = int(header[1]), int(header[2])
     if _is_text(opening[header.end() :]):
-        words, rows = _read_text(path, dim)
+        vectors = _read_text(file, path, dim)
     else:
-        words, rows = _read_binary(path, header.end(), dim)
-    if len(words) != count:
-        cause = "is cut short" if len(words) < count else "has a wrong first line"
-        raise WordseqError(f"{path} {cause}: it announces {count} words and holds {len(words)}")
-    matrix = np.stack(rows)
-    if not (finite := np.isfinite(matrix).all(axis=1)).all():
-        raise WordseqError(f"{path}: the vector of {words[finite.argmin()]!r} is not finite")
-    return WordVectors(words, matrix)
+        file.read(header.end())
+        vectors = _read_binary(file, dim)
+    if len(vectors) != count:
+        cause = "is cut short" if len(vectors) < count else "has a wrong first line"
+        raise WordseqError(f"{path} {cause}: it announces {count} words and holds {len(vectors)}")
+    return vectors
 
 
 def _is_text(body: bytes) -> bool:
@@ -66,29 +111,37 @@ def _is_text(body: bytes) -> bool:
     return not _CONTROL_BYTE.search(body) and b"".join(first_line.split()[1:]).isascii()
 
 
-def _read_text(path: Path, dim: int) -> tuple[list[str], list[np.ndarray]]:
-    words, rows = [], []
-    lines = ((n, line) for n, line in enumerate(read_lines(path), 1) if line.strip())
-    next(lines)
+def _read_text(file: io.BufferedReader, path: Path, dim: int | None) -> WordVectors:
+    """`dim` comes from the header. GloVe has none, so there the first vector sets it."""
+    words, data = [], bytearray()
+    lines = ((n, line) for n, line in enumerate(decoded(file, path), 1) if line.strip())
+    if dim:
+        next(lines)
     for number, line in lines:
         word, *rest = _SEPARATOR.split(line.strip(" \t\n"), maxsplit=1)
+        fields = "".join(rest).split()
+        dim = dim or len(fields)
+        if len(fields) != dim:
+            cut = "; the file is cut short" * (len(fields) < dim and not line.endswith("\n"))
+            raise WordseqError(
+                f"{path}, line {number}: expected {dim} numbers, found {len(fields)}{cut}"
+            )
         try:
-            row = np.array("".join(rest).split(), dtype=np.float32)
+            with np.errstate(over="ignore"):  # a number too large is refused later, as not finite
+                data += np.array(fields, dtype=np.float32).tobytes()
         except ValueError as error:
             raise WordseqError(f"{path}, line {number}: {error}") from None
-        if len(row) != dim:
-            raise WordseqError(f"{path}, line {number}: expected {dim} numbers, found {len(row)}")
         words.append(word)
-        rows.append(row)
-    return words, rows
+    return WordVectors(
+        words, np.frombuffer(data, np.float32).reshape(len(words), -1 if words else 0)
+    )
 
 
-def _read_binary(path: Path, offset: int, dim: int) -> tuple[list[str], list[np.ndarray]]:
-    data = path.read_bytes()
-    words, rows = [], []
-    while (space := data.find(b" ", offset)) >= 0 and space + 4 * dim < len(data):
-        # The original tool cuts long words at a byte count, even within a character.
-        words.append(data[offset:space].lstrip(b"\n").decode(errors="replace"))
-        rows.append(np.frombuffer(data, "<f4", dim, space + 1))
-        offset = space + 1 + 4 * dim
-    return words, rows
+def _read_binary(file: io.BufferedReader, dim: int) -> WordVectors:
+    words, data = [], bytearray()
+    while (word := read_word(file, b" ")) is not None:
+        if len(vector := read_up_to(file, 4 * dim)) < 4 * dim:
+            break
+        words.append(word.lstrip("\n"))
+        data += vector
+    return WordVectors(words, np.frombuffer(data, "<f4").reshape(len(words), -1 if words else 0))

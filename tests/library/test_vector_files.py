@@ -1,0 +1,111 @@
+"""The files of word2vec and GloVe, with gensim as the oracle."""
+
+import bz2
+import gzip
+import lzma
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+from gensim.test.utils import datapath
+
+from oracles import random_vectors
+from support import zipped
+from wordseq import WordseqError
+from wordseq.embeddings import load_vectors, save_vectors
+
+WORDS = ["the", "café", "中文", "no\u00a0break", "1.5", '"quoted"']
+TEXT = "2 3\ncafé 1 2.5 -3\nb 0 1e-2 4\n"
+GLOVE = TEXT.partition("\n")[2]
+
+
+def assert_same(vectors, peer):
+    assert vectors.words == peer.index_to_key
+    np.testing.assert_array_equal(vectors.matrix, peer.vectors)
+
+
+@pytest.mark.parametrize("dim", [1, 6])
+@pytest.mark.parametrize("name", ["v.txt", "v.VEC", "v.bin", "v", "v.txt.gz", "v.bin.bz2"])
+def test_files_go_to_gensim_and_back(tmp_path, name, dim):
+    vectors, binary = random_vectors(WORDS, dim), name in ("v.bin", "v", "v.bin.bz2")
+    save_vectors(vectors, tmp_path / name)
+    peer = KeyedVectors.load_word2vec_format(tmp_path / name, binary=binary)
+    assert_same(vectors, peer)
+    assert_same(load_vectors(tmp_path / name), peer)
+    peer.save_word2vec_format(tmp_path / "no-clue", binary=binary)
+    assert_same(load_vectors(tmp_path / "no-clue"), peer)
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [bytes, gzip.compress, bz2.compress, lzma.compress, lambda data: zipped({"v": data})],
+    ids=["plain", "gz", "bz2", "xz", "zip"],
+)
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("euclidean_vectors.bin", {"binary": True}),
+        ("lee_fasttext.vec", {}),
+        ("test_glove.txt", {"no_header": True}),
+    ],
+)
+def test_files_of_other_tools_are_told_by_content(tmp_path, name, options, pack):
+    (tmp_path / "no-clue").write_bytes(pack(Path(datapath(name)).read_bytes()))
+    peer = KeyedVectors.load_word2vec_format(datapath(name), **options)
+    assert_same(load_vectors(tmp_path / "no-clue"), peer)
+
+
+@pytest.mark.parametrize("text", [TEXT, GLOVE], ids=["word2vec", "glove"])
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
+        lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.replace("\n", "\r").encode(),
+        lambda text: text.replace("\n", " \n\n").encode(),
+        lambda text: text.replace(" ", "\t").encode(),
+        lambda text: text.rstrip().encode(),
+    ],
+)
+def test_a_text_file_reads_the_same_after_an_editor(tmp_path, text, save):
+    (tmp_path / "v.txt").write_bytes(save(text))
+    vectors = load_vectors(tmp_path / "v.txt")
+    assert vectors.words == ["café", "b"]
+    np.testing.assert_allclose(vectors.matrix, [[1, 2.5, -3], [0, 0.01, 4]])
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "not a word2vec file"),
+        (b"some plain prose", "not a word2vec file"),
+        (pickle.dumps([1.5]), "a pickle"),
+        (gzip.compress(TEXT.encode(), mtime=0)[:-5], "cut short"),
+        (zipped({"50d.txt": GLOVE, "100d.txt": GLOVE}), "holds 2 files.*'100d.txt'"),
+        (GLOVE[:-3].encode(), "line 2: expected 3 numbers, found 2; the file is cut short"),
+        (b"2 3\n", "announces 2 words and holds 0"),
+        (b"9 999999999999999\na \0\0", "cut short"),
+        (TEXT.encode("cp1252"), "not UTF-8"),
+        (TEXT.replace("2 3", "3 3").encode(), "cut short"),
+        (TEXT.replace("2 3", "1 3").encode(), "wrong first line"),
+        (TEXT[:-3].encode(), "line 3: expected 3 numbers, found 2"),
+        (TEXT.replace("2.5", "2,5").encode(), "line 2: .*2,5"),
+        (TEXT.replace("1e-2", "nan").encode(), "'b' is not finite"),
+        (b"2 2\na " + bytes(8) + b"\nb " + bytes(7), "cut short"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_refused_with_its_cause(tmp_path, data, cause):
+    (tmp_path / "v").write_bytes(data)
+    with pytest.raises(WordseqError, match=cause):
+        load_vectors(tmp_path / "v")
+
+
+def test_a_failed_save_leaves_the_old_file(tmp_path):
+    (tmp_path / "v.txt").write_text("old")
+    with pytest.raises(WordseqError, match="'two words'"):
+        save_vectors(random_vectors(["one", "two words"]), tmp_path / "v.txt")
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("v.txt", "old")]

@@ -10,7 +10,7 @@ import secrets
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
@@ -18,11 +18,12 @@ from wordseq.errors import WordseqError
 from wordseq.progress import Progress
 
 # Each compression's suffix, the bytes that open it, and its codec.
-COMPRESSIONS: dict[str, tuple[bytes, Callable[..., Any]]] = {
+_COMPRESSIONS: dict[str, tuple[bytes, Callable[..., Any]]] = {
     ".gz": (rb"\x1f\x8b", gzip.open),
     ".bz2": (rb"BZh[1-9](1AY&SY|\x17rE8P)", bz2.open),
     ".xz": (rb"\xfd7zXZ\x00", lzma.open),
 }
+PACKED_SUFFIXES = (*_COMPRESSIONS, ".zip")
 BUFFER_BYTES = 1 << 16
 PIECE_CHARACTERS = 1 << 18
 _CLUTTER = re.compile(r"(^|/)(__MACOSX/|\.[^./]|Thumbs\.db$|desktop\.ini$)")
@@ -58,9 +59,11 @@ def unpacked(path: Path, progress: bool = False) -> Iterator[dict[str, Callable[
             if opening.startswith((b"PK\x03\x04", b"PK\x05\x06")):
                 yield _members(stack.enter_context(zipfile.ZipFile(file)), path)
                 return
-            for magic, codec in COMPRESSIONS.values():
+            for magic, codec in _COMPRESSIONS.values():
                 if re.match(magic, opening):
                     file = stack.enter_context(io.BufferedReader(codec(file), BUFFER_BYTES))
+            if file.peek()[257:263] in (b"ustar\0", b"ustar ") and b"\0" in file.peek()[:257]:
+                raise WordseqError(f"{path} is a tar archive; unpack it, or make it a zip")
             yield {path.name: lambda: file}
     except EOFError:
         raise WordseqError(f"cannot read {path}: it is cut short") from None
@@ -160,7 +163,15 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
 
 @contextmanager
 def packed_write(path: Path) -> Iterator[BinaryIO]:
-    """`atomic_write`, compressed if the name ends in .gz, .bz2 or .xz."""
+    """`atomic_write`, compressed if the name ends in one of `PACKED_SUFFIXES`."""
+    suffix = path.suffix.lower()
     with atomic_write(path) as file, ExitStack() as stack:
-        _, codec = COMPRESSIONS.get(path.suffix.lower(), (None, None))
-        yield stack.enter_context(codec(file, "wb")) if codec else file
+        packer: Any = nullcontext(file)
+        if suffix == ".gz":  # without the time and the partial file's name, which it would record
+            packer = gzip.GzipFile("", "wb", 6, file, mtime=0)
+        elif suffix == ".zip":
+            archive = stack.enter_context(zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED))
+            packer = archive.open(path.stem, "w", force_zip64=True)
+        elif suffix in _COMPRESSIONS:
+            packer = _COMPRESSIONS[suffix][1](file, "wb")
+        yield stack.enter_context(packer)

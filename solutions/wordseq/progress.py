@@ -17,7 +17,7 @@ class Progress:
     def update(self, fraction: float, detail: str = "") -> None:
         on_terminal = sys.stderr.isatty()
         step = int(fraction * (100 if on_terminal else 5))
-        if self._shown and step > self._last_step and time.monotonic() >= self._start:
-            self._last_step = step
+        is_new, self._last_step = step > self._last_step, step
+        if self._shown and is_new and time.monotonic() >= self._start:
             end = "\r" if on_terminal and fraction < 1 else "\n"
             print(f"{self._label} {fraction:4.0%}  {detail} ", end=end, file=sys.stderr, flush=True)

@@ -40,6 +40,13 @@ def unfinished_word(text: str) -> int:
     return text.translate(_LETTERS_ONLY).rfind(" ") + 1
 
 
+def many(texts: Iterable[str]) -> Iterable[str]:
+    """`texts`, unless it is one string, which would pass for a list of its characters."""
+    if isinstance(texts, str):
+        raise WordseqError(f"expected a list of strings, not the one string {texts[:30]!r}")
+    return texts
+
+
 class Vocabulary:
     """The words of a corpus with their counts. A word's id is its place in `words`."""
 

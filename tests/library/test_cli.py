@@ -2,6 +2,7 @@ import json
 import re
 
 import pytest
+import torch
 
 from support import run, succeed
 from wordseq.cli import main
@@ -55,6 +56,16 @@ def test_fasttext_answers_for_an_unseen_word_until_it_is_saved_as_text(wordseq):
     assert main(["neighbours", "model.vec", "yq"]) == 1
 
 
+def test_a_full_gpu_gets_one_line(folder, monkeypatch, capsys):
+    def fill(*_, **__):
+        raise torch.OutOfMemoryError("CUDA out of memory.\nTried to allocate 2 GiB")
+
+    monkeypatch.setattr("wordseq.embeddings.svd.truncated_svd", fill)
+    arguments = ["train", "svd", folder / "my text.txt", "-o", folder / "w", "--dim", 2]
+    assert main([*map(str, arguments), "--sample", "0"]) == 1
+    assert capsys.readouterr().err.splitlines()[-1].startswith("wordseq: out of memory")
+
+
 def test_analogy_can_multiply(wordseq):
     printed = wordseq("analogy", "v.txt", "xa", "ya", "xb", "-n", 1, "--method", "3cosmul").out
     ((word, score),) = load_vectors("v.txt").analogy("xa", "ya", "xb", 1, "3cosmul")
@@ -69,7 +80,8 @@ def test_a_map_keeps_the_topics_apart(wordseq, method):
     for word, place in places.items():
         nearest = sorted(places, key=lambda other: abs(places[other] - place))[:4]
         assert {other[0] for other in nearest} == {word[0]}
-    assert wordseq("map", "v.txt", "za", "xa", "ya").out.split()[::3] == ["za", "xa", "ya"]
+    words = ["za", "xa", "ya", "xb"]
+    assert wordseq("map", "v.txt", "--method", method, *words).out.split()[::3] == words
 
 
 def test_neighbours_and_analogies_are_words_and_cosines(folder):
@@ -94,6 +106,8 @@ def test_a_terminal_that_knows_only_ascii_still_gets_the_words(tmp_path):
     assert (
         succeed("wordseq", "neighbours", "v.txt", "tea", **options).stdout == "caf\\xe9\t1.0000\n"
     )
+    options["env"] = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert succeed("wordseq", "neighbours", "v.txt", "café", **options).stdout == "tea\t1.0000\n"
 
 
 def test_data_lists_the_sets_without_fetching_them(tmp_path):

@@ -1,6 +1,7 @@
 import bz2
 import gzip
 import lzma
+import tarfile
 from collections import Counter
 from itertools import pairwise
 
@@ -100,6 +101,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, name, data):
         ("cut.txt", "кот".encode()[:-1], "cut short"),
         ("empty.zip", zipped({}), "holds no words"),
         ("mixed.zip", zipped({"a.txt": TEXT, "b.png": b"\x89PNG"}), "'b.png' in .* is not UTF-8"),
+        ("a.tgz", gzip.compress(tarfile.TarInfo("a.txt").tobuf(), mtime=0), "a tar archive"),
         ("a.docx", zipped({"[Content_Types].xml": TEXT}), "office document"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -216,6 +216,7 @@ def test_the_gradient_of_tsne_equals_finite_differences(clusters):
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
+        (lambda: mean_vectors(random_vectors("a"), "a cat"), "list of strings"),
         (lambda: pca([[1, 2]]), "at least as many words"),
         (lambda: tsne(np.eye(3)), "from 4 to"),
         (lambda: Classifier(np.eye(2), ["a", "a"]), "two kinds of label"),

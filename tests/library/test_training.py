@@ -1,3 +1,4 @@
+import sys
 from dataclasses import replace
 from functools import partial
 
@@ -71,6 +72,12 @@ def test_the_gpus_path_finds_the_topics_when_interpreted(topic_lines, method, mo
     changes = {"epochs": 2, "window": 2, "lr": 0.25}
     trained = train(method, Corpus.from_lines(topic_lines[:75]), changes)
     assert_topics_are_found(trained.vectors)
+
+
+def test_a_gpu_without_a_working_triton_says_so_and_does_without(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "triton.runtime", None)
+    assert not training._has_triton("cuda")
+    assert "Triton cannot run here" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("method", METHODS)

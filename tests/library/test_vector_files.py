@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import pickle
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -80,7 +81,7 @@ def test_a_text_file_reads_the_same_after_an_editor(tmp_path, text, save):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"", "not a word2vec file"),
+        (b"", "is empty"),
         (b"some plain prose", "not a word2vec file"),
         (pickle.dumps([1.5]), "a pickle"),
         (gzip.compress(TEXT.encode(), mtime=0)[:-5], "cut short"),
@@ -102,6 +103,26 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, data, cause):
     (tmp_path / "v").write_bytes(data)
     with pytest.raises(WordseqError, match=cause):
         load_vectors(tmp_path / "v")
+
+
+def test_a_file_that_may_be_cut_within_its_last_number_gets_a_note(tmp_path, capsys):
+    for text, is_noted in [(TEXT, False), (TEXT.rstrip(), True)]:
+        (tmp_path / "v").write_text(text, encoding="utf-8")
+        load_vectors(tmp_path / "v")
+        assert ("may be cut short" in capsys.readouterr().err) == is_noted
+
+
+def test_a_control_character_in_a_word_does_not_make_a_file_binary(tmp_path):
+    (tmp_path / "v").write_bytes(b"2 2\nab\x1b 0.5 0.2\nof 0.5 0.1\n")
+    assert load_vectors(tmp_path / "v")["ab\x1b"][0] == 0.5
+
+
+def test_a_packed_file_unpacks_to_the_plain_one_and_names_no_other(tmp_path):
+    for name in ("v.txt", "v.txt.zip", "v.txt.gz", "w.txt.gz"):
+        save_vectors(random_vectors(WORDS), tmp_path / name)
+    with zipfile.ZipFile(tmp_path / "v.txt.zip") as archive:
+        assert archive.read("v.txt") == (tmp_path / "v.txt").read_bytes()
+    assert (tmp_path / "v.txt.gz").read_bytes() == (tmp_path / "w.txt.gz").read_bytes()
 
 
 def test_a_failed_save_leaves_the_old_file(tmp_path):

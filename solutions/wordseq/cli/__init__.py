@@ -17,7 +17,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in (train, evaluate, query, data):
         module.add_commands(commands.add_parser)
-    args = parser.parse_args(argv)
+    args, rest = parser.parse_known_args(argv)
+    if rest and ("words" not in args or any(word.startswith("-") for word in rest)):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    if rest:  # argparse does not find a list of words after an option
+        args.words = [*args.words, *map(query.as_word, rest)]
     try:
         args.run(args)
     except BrokenPipeError:  # the reader, such as `head`, has what it wants
@@ -25,8 +29,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (WordseqError, OSError) as error:
         print(f"wordseq: {error}", file=sys.stderr)
         return 1
-    except MemoryError as error:
-        print(f"wordseq: out of memory. {error}".rstrip(), file=sys.stderr)
+    except (MemoryError, RuntimeError) as error:
+        if isinstance(error, RuntimeError) and "out of memory" not in str(error):  # as on a GPU
+            raise
+        print("wordseq: out of memory; use fewer words, dimensions or buckets", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("\nwordseq: interrupted", file=sys.stderr)

@@ -22,7 +22,7 @@ def add_commands(add_parser: Callable[..., ArgumentParser]) -> None:
     analogy = add("analogy", _analogy, "A is to B as C is to what? Try: man king woman")
     for command, words in [(neighbours, ["word"]), (analogy, ["a", "b", "c"])]:
         for word in words:
-            command.add_argument(word, type=_word)
+            command.add_argument(word, type=as_word)
         command.add_argument("-n", type=int, default=10, help="words to list (default 10)")
     analogy.add_argument(
         "--method", choices=ANALOGY_METHODS, default="3cosadd", help="(default 3cosadd)"
@@ -30,7 +30,7 @@ def add_commands(add_parser: Callable[..., ArgumentParser]) -> None:
 
     word_map = add("map", _map, "list the places of words on a two-dimensional map")
     word_map.add_argument(
-        "words", nargs="*", type=_word, default=[], help=f"(default the {MAPPED_WORDS} commonest)"
+        "words", nargs="*", type=as_word, default=[], help=f"(default the {MAPPED_WORDS} commonest)"
     )
     word_map.add_argument("--method", choices=["pca", "tsne"], default="pca", help="(default pca)")
 
@@ -56,9 +56,12 @@ def _map(args: Namespace) -> None:
 
 def _load(path: str, *words: str) -> WordVectors:
     vectors = load_vectors(path, progress=True)
-    unseen = {word: vectors[word] for word in words if word not in vectors}  # or else an error
-    for word in unseen:
-        print(f"{word!r} is unseen, so its vector comes from its n-grams", file=sys.stderr)
+    for word, vector in {word: vectors[word] for word in words}.items():
+        if not vector.any():
+            print(f"the vector of {word!r} is zero, so it is near no word", file=sys.stderr)
+        if word not in vectors:
+            known = f"; {word.lower()!r} is known" * (word.lower() in vectors)
+            print(f"{word!r} is unseen, so its vector is from n-grams{known}", file=sys.stderr)
     return vectors
 
 
@@ -67,5 +70,7 @@ def _print_words(words: list[tuple[str, float]]) -> None:
         print(f"{word}\t{score:.4f}")
 
 
-def _word(typed: str) -> str:
-    return unicodedata.normalize("NFC", typed)
+def as_word(typed: str) -> str:
+    # Where the locale is ASCII, Python leaves the other bytes of an argument undecoded.
+    decoded = typed.encode(errors="surrogateescape").decode(errors="replace")
+    return unicodedata.normalize("NFC", decoded)

@@ -13,6 +13,9 @@ from wordseq.errors import UnknownWordError, WordseqError
 class FastTextVectors(WordVectors):
     """`word in vectors` asks about the vocabulary, but `vectors[word]` takes unseen words too.
 
+    As in the tool, an n-gram that was never seen may share a bucket with one that was. So most
+    strings get a vector, even those that are like no word of the corpus.
+
     `v` is the input table, laid out as `subwords` says. `matrix` spares working out the words'
     vectors from it. `u` and `counts` serve no query; they are kept for the saved model.
     """

@@ -10,6 +10,7 @@ from wordseq.embeddings.settings import GloVeSettings
 
 Floats = NDArray[np.float32]
 Ids = NDArray[np.int32]
+MOST_STEPS = 16
 
 
 class GloVeAutogradLearner:
@@ -28,7 +29,7 @@ class GloVeAutogradLearner:
         self.model.load_state_dict({name: torch.tensor(X) for name, X in tables.items()})
         self.squares = [torch.ones_like(table) for table in self.model.parameters()]
         self.lr, self.device = settings.lr, device
-        self.batch_size = int(np.clip(V // 32, 1, 4096))  # so that few words repeat in a batch
+        self.batch_size = int(np.clip(V // 16, 1, 4096))  # so that no word fills a batch
 
     def learn(self, words: Ids, contexts: Ids, X: Floats) -> float:
         """Take one descent step on each batch of entries. Returns the summed loss."""
@@ -50,11 +51,13 @@ class GloVeAutogradLearner:
     def _adagrad(self, words: Tensor, contexts: Tensor) -> None:
         """The C program's variant, which `torch.optim.Adagrad` cannot express."""
         tables = self.model.parameters()  # v, u, b, c
-        rates, ids = [self.lr, self.lr, 1, 1], [words, contexts] * 2
-        for table, squares, lr, used in zip(tables, self.squares, rates, ids, strict=True):
+        # A word that is in the batch n times could overshoot on the sum of its steps. So a bias,
+        # whose steps are large, takes their mean, and a vector at most MOST_STEPS of them.
+        n_w, n_c = (ids.unique(return_counts=True)[1][:, None] for ids in (words, contexts))
+        rates = [*(self.lr * (MOST_STEPS / n).clamp(max=1) for n in (n_w, n_c)), 1 / n_w, 1 / n_c]
+        for table, squares, lr in zip(tables, self.squares, rates, strict=True):
             assert table.grad is not None
-            # A word that is in the batch many times would overshoot on the sum of its steps.
-            rows, times = used.unique(return_counts=True)
-            step = lr * table.grad.coalesce().values() / times[:, None]
+            gradient = table.grad.coalesce()
+            rows, step = gradient.indices()[0], lr * gradient.values()
             table[rows] -= step / squares[rows].sqrt()
             squares[rows] += step**2

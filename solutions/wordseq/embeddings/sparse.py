@@ -7,18 +7,18 @@ from scipy.sparse import csr_array, diags_array
 
 from wordseq.corpus import Corpus
 from wordseq.errors import WordseqError
-from wordseq.text import Vocabulary, tokenise
+from wordseq.text import Vocabulary, many, tokenise
 
 
 def one_hot(words: Sequence[str], vocabulary: Vocabulary) -> csr_array:
     """One row for each word, with a 1 in the column of its id."""
-    ids = np.array([vocabulary[word] for word in _many(words)], dtype=np.int32)
+    ids = np.array([vocabulary[word] for word in many(words)], dtype=np.int32)
     return _count(ids, np.arange(len(ids) + 1), vocabulary)
 
 
 def bag_of_words(documents: Iterable[str], vocabulary: Vocabulary) -> csr_array:
     """One row for each document: the sum of its words' one-hot rows. Unknown words are left out."""
-    ids = [np.empty(0, np.int32), *(vocabulary.encode(tokenise(d)) for d in _many(documents))]
+    ids = [np.empty(0, np.int32), *(vocabulary.encode(tokenise(d)) for d in many(documents))]
     return _count(np.concatenate(ids), np.cumsum([len(row) for row in ids]), vocabulary)
 
 
@@ -39,7 +39,7 @@ class TfIdf:
         sublinear: bool = False,
         normalise: bool = True,
     ) -> None:
-        corpus = Corpus.from_lines(_many(documents), min_count)
+        corpus = Corpus.from_lines(many(documents), min_count)
         self.vocabulary, self.sublinear, self.normalise = corpus.vocabulary, sublinear, normalise
         counts = _count(corpus.ids, corpus.line_starts, self.vocabulary)  # (N, V)
         N, df = counts.shape[0], (counts > 0).sum(axis=0)
@@ -52,6 +52,8 @@ class TfIdf:
 
     def search(self, query: str, n: int = 10) -> list[tuple[int, float]]:
         """The numbers of the `n` documents with the highest cosine to `query`, if it is above 0."""
+        if n < 1:
+            raise WordseqError(f"the number of documents must be at least 1, not {n}")
         q = _unit_rows(self.transform([query]))
         cosines = (_unit_rows(self.matrix) @ q.T).toarray()[:, 0]
         best = np.argsort(-cosines, kind="stable")[:n]
@@ -75,9 +77,3 @@ def _count(ids: np.ndarray, row_starts: np.ndarray, vocabulary: Vocabulary) -> c
 def _unit_rows(X: csr_array) -> csr_array:
     length = np.sqrt((X * X).sum(axis=1))
     return csr_array(diags_array(1 / np.where(length > 0, length, 1)) @ X)
-
-
-def _many(texts: Iterable[str]) -> Iterable[str]:
-    if isinstance(texts, str):  # it would pass for a list of its characters
-        raise WordseqError(f"expected a list of strings, not the one string {texts[:30]!r}")
-    return texts

@@ -1,7 +1,7 @@
 """Training by negative sampling: draw windows and negatives, learn from them, lower the rate."""
 
+import sys
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import Literal, Protocol
 
 import numpy as np
@@ -21,7 +21,7 @@ from wordseq.text import Vocabulary
 ARCHITECTURES = ("skipgram", "cbow")
 PART_TOKENS = 50_000  # a thread's unit of work, within which the rate is constant
 GPU_PART_TOKENS = 1 << 24
-BUCKETS_PER_WORD = 100  # English needs about six, so few n-grams collide
+BUCKETS_PER_WORD = 100  # English fills about five of them, so few n-grams collide
 
 Table = NDArray[np.float32]
 
@@ -58,7 +58,7 @@ def train_word2vec(
     """Train with negative sampling, as word2vec.c does but with negatives shared in a window.
 
     The CPU uses the Numba kernel on `threads` threads, by default one a core; one thread and one
-    seed always give the same vectors. A CUDA GPU uses the Triton kernel where Triton is installed.
+    seed always give the same vectors. A CUDA GPU uses the Triton kernel where Triton can run.
     Any other device, or `autograd`, uses the PyTorch modules.
     """
     if architecture not in ARCHITECTURES:
@@ -113,7 +113,17 @@ def _initial_rows(rows: int, settings: Settings, spread: float) -> Table:
 
 
 def _has_triton(device_type: str) -> bool:
-    return device_type == "cuda" and find_spec("triton") is not None
+    if device_type != "cuda":
+        return False
+    try:
+        from triton.runtime import driver
+
+        driver.active.get_current_target()  # Triton builds its driver now, with a C compiler
+    except Exception as error:  # which may be missing, or fail in any of its ways
+        cause = str(error).partition("\n")[0][:100]
+        print(f"Triton cannot run here, so the slow PyTorch model will: {cause}", file=sys.stderr)
+        return False
+    return True
 
 
 class _Learner(Protocol):
@@ -140,7 +150,7 @@ class _Run:
             from wordseq.embeddings.word2vec_kernel import KernelLearner
 
             v, u, losses = self.on_host(KernelLearner(v, u, self.cbow, self.bags), threads, bar)
-        elif _has_triton(chosen.type) and not autograd:
+        elif not autograd and _has_triton(chosen.type):
             v, u, losses = self.on_gpu(v, u, str(chosen), bar)
         else:
             from wordseq.devices import cpu_threads

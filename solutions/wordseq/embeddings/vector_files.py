@@ -7,6 +7,7 @@ FastText's .vec is that text format, and GloVe's is the same without the first l
 
 import io
 import re
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from wordseq.embeddings.fasttext_vectors import FastTextVectors
 from wordseq.embeddings.vectors import WordVectors
 from wordseq.errors import WordseqError
 from wordseq.files import (
-    COMPRESSIONS,
+    PACKED_SUFFIXES,
     decoded,
     is_utf16,
     packed_write,
@@ -30,12 +31,13 @@ _START = rb"(?:\xef\xbb\xbf)?\s*"
 _HEADER = re.compile(_START + rb"([1-9]\d*)[ \t]+([1-9]\d*)[ \t]*(?:\r\n?|\n)")
 _GLOVE_LINE = re.compile(_START + rb"\S+[ \t]+(?:[-+]?\.?\d[\d.,eE+-]*(?:\s|$)|nan\s|-?inf\s)")
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_WORD_OF_A_LINE = re.compile(rb"(?:^|[\r\n])[^ \t\r\n]+(?=[ \t]-?\d\.\d)")
 _SEPARATOR = re.compile(r"[ \t]+")  # not any white space: words may hold a no-break space
 
 
 def is_text_name(path: Path) -> bool:
     """Whether `save_vectors` writes text under this name."""
-    name = Path(path.stem) if path.suffix.lower() in COMPRESSIONS else path
+    name = Path(path.stem) if path.suffix.lower() in PACKED_SUFFIXES else path
     return name.suffix.lower() in TEXT_SUFFIXES
 
 
@@ -43,7 +45,7 @@ def save_vectors(vectors: WordVectors, path: str | Path) -> None:
     """Write word2vec text if `path` ends in .txt or .vec, and otherwise a binary format.
 
     That is fastText's for `FastTextVectors`, the one format that keeps unseen words, and else
-    word2vec's. A further .gz, .bz2 or .xz compresses the file.
+    word2vec's. A further .gz, .bz2, .xz or .zip compresses the file.
     """
     path = Path(path)
     as_text = is_text_name(path)
@@ -77,6 +79,8 @@ def load_vectors(path: str | Path, *, progress: bool = False) -> WordVectors:
 
 def _read(file: io.BufferedReader, path: Path) -> WordVectors:
     opening = file.peek()
+    if not opening:
+        raise WordseqError(f"{path} is empty")
     if is_fasttext(opening):
         return read_fasttext(file, path)
     if is_utf16(opening):
@@ -108,7 +112,8 @@ def _read(file: io.BufferedReader, path: Path) -> WordVectors:
 def _is_text(body: bytes) -> bool:
     """Raw floats soon hold a control byte, or a high one where text would have digits."""
     first_line = body.lstrip().splitlines()[0] if body.strip() else b""
-    return not _CONTROL_BYTE.search(body) and b"".join(first_line.split()[1:]).isascii()
+    past_words = _WORD_OF_A_LINE.sub(b"", body)  # a word may hold any byte
+    return not _CONTROL_BYTE.search(past_words) and b"".join(first_line.split()[1:]).isascii()
 
 
 def _read_text(file: io.BufferedReader, path: Path, dim: int | None) -> WordVectors:
@@ -131,6 +136,8 @@ def _read_text(file: io.BufferedReader, path: Path, dim: int | None) -> WordVect
                 data += np.array(fields, dtype=np.float32).tobytes()
         except ValueError as error:
             raise WordseqError(f"{path}, line {number}: {error}") from None
+        if not line[-1].isspace():  # an editor may leave that too, so it is no error
+            print(f"{path} has no last newline, so it may be cut short", file=sys.stderr)
         words.append(word)
     return WordVectors(
         words, np.frombuffer(data, np.float32).reshape(len(words), -1 if words else 0)

@@ -9,6 +9,7 @@ import numpy as np
 
 from wordseq.embeddings import WordVectors
 from wordseq.evaluation.lookup import directions
+from wordseq.text import many
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def weat(
     counts only larger ones. It is exact if there are at most `permutations` ways, and else sampled.
     Words without a vector are left out.
     """
-    unit = directions(vectors, [*X, *Y, *A, *B])
+    unit = directions(vectors, (word for words in (X, Y, A, B) for word in many(words)))
     x, y, a, b = (np.array([unit[w] for w in words if w in unit], float) for words in (X, Y, A, B))
     coverage = sum(map(len, (x, y, a, b))) / max(sum(map(len, (X, Y, A, B))), 1)
     if not all(map(len, (x, y, a, b))):

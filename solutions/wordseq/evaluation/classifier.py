@@ -11,7 +11,7 @@ from scipy.special import log_softmax
 from wordseq.embeddings import WordVectors
 from wordseq.errors import WordseqError
 from wordseq.evaluation.lookup import Result, directions
-from wordseq.text import tokenise
+from wordseq.text import many, tokenise
 
 Floats = NDArray[np.float64]
 
@@ -47,7 +47,7 @@ class Classifier:
 
 def mean_vectors(vectors: WordVectors, documents: Sequence[str]) -> Floats:
     """For each document, the mean of its words' unit vectors, or zeros if none has one."""
-    tokens = [tokenise(document) for document in documents]
+    tokens = [tokenise(document) for document in many(documents)]
     unit = directions(vectors, (word for words in tokens for word in words))
     means = np.zeros((len(tokens), vectors.matrix.shape[1]))
     for mean, words in zip(means, tokens, strict=True):

@@ -1,23 +1,72 @@
-"""Writes a measurement to book/results/, with what it takes to repeat it."""
+"""Takes measurements, and writes them to book/results/ with what it takes to repeat them."""
 
 import json
 import os
 import platform
 import re
+import subprocess
 import sys
+import time
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
+
+from wordseq import datasets
+from wordseq.corpus import Corpus
+from wordseq.embeddings import (
+    FastTextSettings,
+    GloVeSettings,
+    Settings,
+    WordVectors,
+    train_fasttext,
+    train_glove,
+    train_word2vec,
+)
+from wordseq.evaluation import evaluate
 
 RESULTS = Path(__file__).parents[1] / "book" / "results"
 
 
-def record(name: str, seeds: list[int], **measurements: object) -> None:
+def compile_kernels(dim: int = 100, device: str = "cpu") -> None:
+    """Before the clock starts. A kernel is compiled once for each width, and then kept on disk."""
+    corpus = Corpus.from_lines(["a b c"] * 5)
+    for architecture in ("skipgram", "cbow"):
+        train_word2vec(corpus, architecture, Settings(dim=dim, sample=0), device=device)
+    train_fasttext(corpus, FastTextSettings(dim=dim, sample=0), device=device)
+    train_glove(corpus, GloVeSettings(dim=dim, sample=0))
+
+
+def write_copies(path: Path, copies: int, one_line: bool = False) -> Path:
+    """`english`, `copies` times over."""
+    text = datasets.corpus_path("english").read_bytes()
+    with path.open("wb") as file:
+        file.writelines([text.replace(b"\n", b" ") if one_line else text] * copies)
+    return path
+
+
+def scores(vectors: WordVectors) -> dict[str, float]:
+    """On the vocabulary alone, so that FastText is asked the same questions as the others."""
+    results = evaluate(WordVectors(vectors.words, vectors.matrix))
+    return {name: round(result.score or 0, 4) for name, result in results.items()}
+
+
+def timed(*command: object) -> tuple[float, str]:
+    """The seconds that `python COMMAND` takes, and what it prints."""
+    began = time.perf_counter()
+    result = subprocess.run([sys.executable, *map(str, command)], capture_output=True, text=True)
+    if result.returncode != 0:
+        sys.exit(result.stderr)
+    return round(time.perf_counter() - began, 2), result.stdout
+
+
+def record(name: str, seeds: list[int], also: Sequence[str] = (), **measurements: object) -> None:
+    """`also` names packages whose versions matter, beyond the library's own."""
     result = {
         "format": 1,
         "command": " ".join(["python", f"benchmarks/{Path(sys.argv[0]).name}", *sys.argv[1:]]),
         "seeds": seeds,
         "hardware": f"{_processor()}, {os.cpu_count()} cores",
-        "software": {package: version(package) for package in ("numpy", "numba", "torch")},
+        "software": {package: version(package) for package in ("numpy", "numba", "torch", *also)},
         **measurements,
     }
     (RESULTS / f"{name}.json").write_text(json.dumps(result, indent=1) + "\n", encoding="utf-8")

@@ -2,26 +2,26 @@
 
 import time
 
-from recording import record
+from recording import compile_kernels, record, scores
 
 from wordseq.corpus import Corpus
 from wordseq.embeddings import Settings, train_word2vec
-from wordseq.evaluation import evaluate
 
 SEEDS = [0, 1, 2, 3, 4]
 
 
 def main() -> None:
     corpus = Corpus.load("english")
-    train_word2vec(corpus, settings=Settings(dim=1, epochs=1))  # compile before the clock starts
+    compile_kernels()
     runs = []
     for seed in SEEDS:
         began = time.perf_counter()
         vectors = train_word2vec(corpus, settings=Settings(seed=seed)).vectors
         seconds = round(time.perf_counter() - began, 1)
-        scores = {name: round(r.score or 0, 4) for name, r in evaluate(vectors).items()}
         answer = vectors.analogy("man", "king", "woman")[0][0]
-        runs.append({"seed": seed, "seconds": seconds, **scores, "king - man + woman": answer})
+        runs.append(
+            {"seed": seed, "seconds": seconds, **scores(vectors), "king - man + woman": answer}
+        )
         print(runs[-1], flush=True)
     record("word2vec_english", SEEDS, corpus="english", tokens=len(corpus), runs=runs)
 

@@ -1,17 +1,16 @@
 """What each of word2vec's settings is worth on `english`: one change at a time, three seeds.
 
-Runs use one thread, so they can be repeated exactly. It takes about 40 minutes.
+Runs use one thread, so they can be repeated exactly. It takes about half an hour.
 """
 
 import time
 from dataclasses import asdict, replace
 from typing import Any
 
-from recording import record
+from recording import compile_kernels, record, scores
 
 from wordseq.corpus import Corpus
 from wordseq.embeddings import Settings, train_word2vec
-from wordseq.evaluation import evaluate
 
 SEEDS = [0, 1, 2]
 BASELINE = Settings(epochs=5)
@@ -30,18 +29,17 @@ CHANGES: list[dict[str, Any]] = [
 def measure(corpus: Corpus, change: dict[str, Any], seed: int) -> dict[str, Any]:
     settings = {**change, "seed": seed}
     architecture = settings.pop("architecture", "skipgram")
+    compile_kernels(settings.get("dim", BASELINE.dim))
     began = time.process_time()
     trained = train_word2vec(corpus, architecture, replace(BASELINE, **settings), threads=1)
     seconds = round(time.process_time() - began, 1)
-    scores = {name: round(r.score or 0, 4) for name, r in evaluate(trained.vectors).items()}
-    run = {"change": change, "seed": seed, "cpu_seconds": seconds, **scores}
+    run = {"change": change, "seed": seed, "cpu_seconds": seconds, **scores(trained.vectors)}
     print(run, flush=True)
     return run
 
 
 def main() -> None:
     corpus = Corpus.load("english")
-    train_word2vec(corpus, settings=Settings(dim=1, epochs=1))  # compile before the clock starts
     runs = [measure(corpus, change, seed) for change in CHANGES for seed in SEEDS]
     baseline = {name: value for name, value in asdict(BASELINE).items() if name != "seed"}
     record("word2vec_settings", SEEDS, corpus="english", baseline=baseline, runs=runs)

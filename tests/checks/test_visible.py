@@ -82,6 +82,7 @@ def test_missing_or_damaged_checks_are_named(desk, text, cause):
         check("subsample", RIGHT["subsample"])
 
 
+@pytest.mark.slow
 def test_wordcheck_and_nbgrader_validate_pass_a_solved_notebook(desk, course):
     # Redefining a name after its problems is harmless in grading, so it must be here.
     answers = RIGHT | {"train": RIGHT["train"] + "\nsigma = None\n%matplotlib inline"}

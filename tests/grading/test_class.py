@@ -60,11 +60,11 @@ def test_each_known_mistake_costs_its_own_problem_and_gets_its_own_hint(graded):
     assert hinted == sum(map(len, assignment.mistakes.values()))
 
 
-@pytest.mark.parametrize("students", ["*[dk1]", pytest.param("*", marks=pytest.mark.slow)])
-def test_nbgrader_autograde_gives_the_same_scores(graded, new_course, students):
+@pytest.mark.slow
+def test_nbgrader_autograde_gives_the_same_scores(graded, new_course):
     course = new_course()
     shutil.copytree(graded.root / "submitted", course.root / "submitted")
-    succeed("nbgrader", "autograde", WORD2VEC, "--student", students, cwd=course.root)
+    succeed("nbgrader", "autograde", WORD2VEC, cwd=course.root)
 
     rows = read_grades(graded)
     with Course(course.root).gradebook() as gradebook:
@@ -77,6 +77,7 @@ def test_nbgrader_autograde_gives_the_same_scores(graded, new_course, students):
                 assert grade.score == float(row[grade.name.removeprefix("check-")] or 0)
 
 
+@pytest.mark.slow
 def test_nbgraders_own_feedback_carries_the_hints(graded):
     succeed("nbgrader", "generate_feedback", WORD2VEC, "--student", "mistakes-0", cwd=graded.root)
     page = graded.notebook("feedback", WORD2VEC, "mistakes-0").with_suffix(".html")

@@ -1,5 +1,6 @@
 """Training by negative sampling: draw windows and negatives, learn from them, lower the rate."""
 
+import math
 import sys
 from dataclasses import dataclass
 from typing import Literal, Protocol
@@ -186,7 +187,9 @@ class _Run:
         from wordseq.embeddings.sampling_gpu import GPUSampler
         from wordseq.embeddings.word2vec_triton import TritonLearner, safe_programs
 
-        settings, parts = self.settings, self.corpus.parts(GPU_PART_TOKENS)
+        # The parts are few, so they must be equal for the rate to fall evenly.
+        count = math.ceil(len(self.corpus) / GPU_PART_TOKENS)
+        settings, parts = self.settings, self.corpus.parts(math.ceil(len(self.corpus) / count))
         sampler = GPUSampler(self.corpus, self.keep, self.noise, settings, device)
         programs = safe_programs(self.corpus.vocabulary.counts, self.keep, settings, self.bags)
         learner = TritonLearner(v, u, self.cbow, device, self.bags, programs)

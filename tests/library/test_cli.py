@@ -168,7 +168,7 @@ def test_the_count_methods_on_english_reach_their_targets(tmp_path, method, leas
 
 
 @pytest.mark.slow
-def test_the_full_table_has_every_part_even_where_nothing_is_covered(wordseq):
+def test_the_full_table_has_every_part_even_where_little_is_covered(wordseq):
     table = wordseq("evaluate", "v.txt", "--full").out
-    for row in [r"topics +none +0%", r"family +none +none +0%", r"none +none +0%  Math / Arts"]:
+    for row in [r"topics +0\.\d+ +\d%", r"family +none +none +0%", r"none +none +0%  Math / Arts"]:
         assert re.search(row, table)

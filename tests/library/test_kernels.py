@@ -15,7 +15,7 @@ from wordseq.embeddings.fasttext import FastText
 from wordseq.embeddings.sampling import PAD, Windows, keep_probability
 from wordseq.embeddings.subwords import Bags
 from wordseq.embeddings.word2vec import CBOW, SkipGram
-from wordseq.embeddings.word2vec_kernel import KernelLearner, train_windows
+from wordseq.embeddings.word2vec_kernel import KernelLearner, add, copy, dot, train_windows
 
 V, BUCKETS, T = 7, 4, 12
 GPU = "cuda" if torch.cuda.is_available() else "cpu"
@@ -84,6 +84,14 @@ def test_train_windows_steps_plain_matrices_in_place():
     expected, w = case.by_autograd([0.1] * T), case.windows
     loss = train_windows(case.v, case.u, w.tokens, w.start, w.stop, case.negatives, 0.1, False)
     assert_same_steps([case.v, case.u], loss, expected)
+
+
+@pytest.mark.slow
+def test_the_helpers_for_plain_matrices_work_on_rows():
+    X, Y = np.float32([[1, 2], [3, 4]]), np.zeros((2, 2), np.float32)
+    copy(Y, 0, X, 1)
+    add(Y, 0, 2, X, 0)
+    assert Y.tolist() == [[5, 8], [0, 0]] and dot(Y, 0, X, 1) == 47
 
 
 def by_triton(case, first_lr, last_lr, programs=1):

@@ -145,3 +145,19 @@ def _learn(
                 for j in range(i, n if cbow else i + 1):
                     store(v, context[j], load(v, context[j]) + step)
     return loss - np.log(likelihood)
+
+
+# For kernels that readers write on plain matrices.
+@compiled
+def add(Y: Floats, i: int, a: float, X: Floats, j: int) -> None:
+    Y[i] += np.float32(a) * X[j]
+
+
+@compiled
+def copy(Y: Floats, i: int, X: Floats, j: int) -> None:
+    Y[i] = X[j]
+
+
+@compiled
+def dot(Y: Floats, i: int, X: Floats, j: int) -> np.float32:
+    return (Y[i] * X[j]).sum()

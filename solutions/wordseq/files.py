@@ -35,13 +35,14 @@ class _Counted(io.FileIO):
 
     def __init__(self, path: Path, progress: bool) -> None:
         super().__init__(path)
-        self._size, self._done = max(path.stat().st_size, 1), 0
-        self._bar = Progress(f"Reading {path.name}", shown=progress and self._size > 1, after=3)
+        self._size, self._done = path.stat().st_size, 0
+        self._bar = Progress(f"Reading {path.name}", shown=progress, after=3)
 
     def readinto(self, buffer: Any) -> int:
         count = super().readinto(buffer) or 0
         self._done += count
-        self._bar.update(min(self._done / self._size, 1))
+        if self._size:  # a pipe has none
+            self._bar.update(min(self._done / self._size, 1))
         return count
 
 

@@ -11,6 +11,7 @@ import pytest
 from support import zipped
 from wordseq import WordseqError
 from wordseq.corpus import Corpus
+from wordseq.files import read_lines
 from wordseq.text import Vocabulary, tokenise
 
 TEXT = "The café opens.\nThe CAFÉ closes, then opens!\n"
@@ -85,6 +86,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, name, data):
         ["the", "café", "opens"],
         ["the", "café", "closes", "then", "opens"],
     ]
+    assert [line.rstrip("\n") for line in read_lines(tmp_path / name)] == TEXT.splitlines()
 
 
 @pytest.mark.parametrize(
